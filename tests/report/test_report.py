@@ -1,6 +1,7 @@
 """The commands, end to end, on the toy report."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -123,6 +124,18 @@ def test_files_with_a_byte_order_mark_run_and_build_under_a_long_temporary_folde
     assert "toy: 6 local runs" in toy("report", "--only", "toy")
     assert verdicts(toy)[0]["verdict"] == "supported"
     assert "<title>The toy claim" in (toy.page.parent / "notebooks" / "toy.html").read_text(encoding="utf-8")
+
+
+def test_sphinx_gets_the_cores_of_the_call(toy):
+    (toy.home / "spy.py").write_text(
+        "def setup(app):\n"
+        f"    app.connect('env-updated', lambda *_: print(app.parallel, file=open({str(toy.home / 'cores')!r}, 'w')))\n"
+        "    return {'parallel_read_safe': True}\n"
+    )
+    toy.environment["PYTHONPATH"] += os.pathsep + str(toy.home)
+    toy.edit("_config.yml", "fairclaims.report.parallel]", "fairclaims.report.parallel, spy]")
+    toy("report", "--only", "total", "--jobs", 3)
+    assert (toy.home / "cores").read_text() == "3\n"
 
 
 def test_an_installed_kernel_of_another_python_is_ignored(published_toy):

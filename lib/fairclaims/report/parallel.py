@@ -6,7 +6,7 @@ from typing import Any
 
 JOBS_VARIABLE = "FAIRCLAIMS_BOOK_JOBS"
 # These keep nothing from the pages that they see, but do not say so. Any other silent one leaves Sphinx on one core.
-_HARMLESS = ("sphinx-mathjax-offline", "sphinx_multitoc_numbering")
+_HARMLESS = ("sphinx-mathjax-offline", "sphinx_multitoc_numbering", "sphinx_jupyterbook_latex")
 
 
 def setup(app: Any) -> dict[str, bool]:
