@@ -1,5 +1,6 @@
 """Picking rows out of a table of runs."""
 
+import numpy as np
 import pandas as pd
 from fairclaims.report.loader import DataSetName, ModelName
 from fairclaims.report.runs import Scalar, spelt
@@ -27,7 +28,7 @@ class Case(Strict):
 
 def of(rows: pd.DataFrame, case: Case | None = None, /, **columns: object) -> pd.DataFrame:
     """The rows of this case that have these values."""
-    keep = pd.Series(True, rows.index)
+    keep = np.ones(len(rows), bool)
     for name, value in (columns | (case.columns if case else {})).items():
-        keep &= rows[name] == value
+        keep &= (rows[name] == value).to_numpy()
     return rows[keep]

@@ -1,6 +1,7 @@
 """Fingerprints of code. Code is read, never imported, so keys cost no PyTorch start-up."""
 
 import ast
+import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.machinery import PathFinder
@@ -29,17 +30,26 @@ class Sources:
     def __init__(self, lib: Path, named: Iterable[str] = ()) -> None:
         self.lib, self._packages = lib, {module.partition(".")[0] for module in named}
         self.path, self.text, self.fingerprint = cache(self._path), cache(self._text), cache(self._fingerprint)
+        self._files_in = cache(_files_in)
 
     def _path(self, module: str) -> Path | None:
         """None for any other module, and for the library's root, which only forwards names."""
         package, *inner = module.split(".")
         if package == "fairclaims":
-            return _file(PACKAGE, inner) if inner else None
-        found = _file(self.lib, [package, *inner])
+            return self._file(PACKAGE, inner) if inner else None
+        found = self._file(self.lib, [package, *inner])
         if not found and package in self._packages and (spec := PathFinder.find_spec(package)) and spec.origin:
             origin = Path(spec.origin)
-            return _file(origin.parents[origin.stem == "__init__"], [package, *inner])
+            return self._file(origin.parents[origin.stem == "__init__"], [package, *inner])
         return found
+
+    def _file(self, folder: Path, parts: list[str]) -> Path | None:
+        base = folder.joinpath(*parts)
+        for home, name in ((base, "__init__.py"), (base.parent, f"{base.name}.py")):
+            # By its exact name: a file system blind to case would take the class `Task` for a module task.py.
+            if parts[-1] and name in self._files_in(home):
+                return home / name
+        return None
 
     def _text(self, module: str) -> str:
         path = self.path(module)
@@ -48,8 +58,8 @@ class Sources:
     def _fingerprint(self, module: str) -> str:
         """Of its code, and of the files beside it that it names, such as a template."""
         path, text = self.path(module), self.text(module)
-        beside = [file for file in sorted(path.parent.glob("*.*")) if file.suffix != ".py"] if path else []
-        named = [file.read_text("latin-1") for file in beside if file.name in text and file.is_file()]
+        beside = [path.parent / name for name in self._files_in(path.parent) if name in text] if path else []
+        named = [file.read_text("latin-1") for file in beside if "." in file.name and file.suffix != ".py"]
         return digest([source_fingerprint(text), named])
 
     def everything(self) -> dict[str, str]:
@@ -79,13 +89,8 @@ class Sources:
         return sorted(name for name, path in paths.items() if path and path.stem != "__init__")
 
 
-def _file(folder: Path, parts: list[str]) -> Path | None:
-    base = folder.joinpath(*parts)
-    for path in (base / "__init__.py", base.parent / f"{base.name}.py"):
-        # By its exact name: a file system blind to case would take the class `Task` for a module task.py.
-        if parts[-1] and path.is_file() and path in path.parent.iterdir():
-            return path
-    return None
+def _files_in(folder: Path) -> list[str]:
+    return sorted(entry.name for entry in os.scandir(folder) if entry.is_file()) if folder.is_dir() else []
 
 
 def _absolute(imports: Iterable[tuple[int, str]], package: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from fairclaims.report.runs import Run, Scalar
 
 from papers.fairlisa.design import Design
 from papers.fairlisa.parameters import LadderCase
-from papers.selection import of
+from papers.selection import CASE, of
 
 # Whether the paper's baselines got the task loss on unlabelled users is not known.
 TASK_USERS = {"labelled": "rivals saw labelled users", "all": "rivals saw all users"}
@@ -50,11 +50,15 @@ class PaperDesign:
 
     def nearest(self, case: LadderCase) -> pd.Series:
         """The line of `readings` that a case takes. One without published figures follows its data set's nearest."""
-        best = self.readings.sort_values("distance", kind="stable").drop_duplicates(["dataset", "model", "variant"])
-        known = best[(best.dataset == case.dataset) & best.distance.notna()]
-        if len(of(known, case)):
-            return of(known, case).iloc[0]
-        return (known if len(known) else of(best, case)).iloc[0]
+        best = [line for line in self._best_readings if line.dataset == case.dataset]
+        own = next(line for line in best if (line.model, line.variant) == (case.model, case.variant))
+        return best[0] if np.isnan(own.distance) and not np.isnan(best[0].distance) else own
+
+    @cached_property
+    def _best_readings(self) -> list[pd.Series]:
+        """One for each case, the nearest first and those without published figures last."""
+        best = self.readings.sort_values("distance", kind="stable").drop_duplicates(CASE)
+        return [line for _, line in best.iterrows()]
 
     def comes_near(self, case: LadderCase) -> bool:
         return not self.nearest(case).distance > 1

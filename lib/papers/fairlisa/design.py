@@ -1,6 +1,6 @@
 """The runs of our harder test: tuning, the references, and each method's ladder of weights."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 
@@ -10,7 +10,7 @@ from fairclaims.report.runs import Run, Scalar
 
 from papers.fairlisa import analysis
 from papers.fairlisa.parameters import FilterProtocol, LadderCase
-from papers.selection import Case, of
+from papers.selection import CASE, Case, of
 
 BOTH_TERMS = (1.0, 0.5)  # (l2, l3) as multiples of a rung: the paper's ratio
 OWN_RECIPE = "own recipe"
@@ -88,9 +88,13 @@ class Design:
 
     def shared_choice(self, case: Case) -> str:
         """The candidate with which FairLISA and its baselines leak least on average."""
-        tried = of(self._common_tuning[1], case)
+        return self._shared_choices[tuple(case.columns.values())]
+
+    @cached_property
+    def _shared_choices(self) -> dict[Hashable, str]:
+        tried = self._common_tuning[1]
         judged = tried[tried.method.isin(["fairlisa", *self.params.baselines])]
-        return str(judged.groupby("candidate").leakage.mean().idxmin())
+        return {case: str(own.groupby("candidate").leakage.mean().idxmin()) for case, own in judged.groupby(CASE)}
 
     def own_choice(self, case: Case, method: str) -> str:
         return str(of(self.tuning[1], case, method=method).set_index("candidate").leakage.idxmin())
