@@ -13,6 +13,7 @@ import fairclaims
 import pytest
 from fairclaims.report import training
 from fairclaims.report.project import Project
+from fairclaims.report.template import init
 from fairclaims.report.worker import compute_batch
 
 ROOT = Path(__file__).parents[1]
@@ -70,6 +71,19 @@ def lend():
             return self.made[key]
 
     return Lent
+
+
+@pytest.fixture(scope="session")
+def quick_report(tmp_path_factory):
+    """The real report after `report --quick`, with no published runs. Its tests are in the xdist group "quick"."""
+    home = tmp_path_factory.mktemp("quick")
+    init(home)
+    shutil.rmtree(home / "book" / "evidence")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("FAIRCLAIMS")}
+    command = [sys.executable, "-m", "fairclaims", "report", "--quick"]
+    done = subprocess.run(command, cwd=home, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return home
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -68,8 +69,13 @@ def extended(root, tmp_path):
     return run
 
 
-def test_the_entry_of_the_manual_is_ranked_and_compared_with_every_other_method(extended, tmp_path):
+@pytest.mark.xdist_group("quick")
+def test_the_entry_of_the_manual_is_ranked_and_no_other_method_is_trained_again(extended, quick_report, tmp_path):
+    for stored in ("runs-v1", "fits"):
+        shutil.copytree(quick_report / ".fairclaims" / stored, tmp_path / ".fairclaims" / stored)
     runs = extended("leaderboard", verdict="")
+    added = runs[~runs.key.isin(read_runs(quick_report / ".fairclaims").key)]
+    assert set(added.method[added.experiment == "filters"]) == {"shrink:Shrink"}
     shrunk = runs[(runs.method == "shrink:Shrink") & (runs.experiment == "filters")]
     # The budget holds on the validation interactions, and `excess` is measured on the test ones.
     assert len(shrunk) and (shrunk.excess <= shrunk.budget + 0.02).all()

@@ -58,14 +58,12 @@ def claims_judged(html):
     return list(dict.fromkeys((claim["paper"], claim["number"]) for claim in claims(html)))
 
 
-def test_every_notebook_runs_at_the_quick_size_and_gives_no_verdict(tmp_path):
-    run(sys.executable, "-m", "fairclaims", "init", tmp_path)
-    shutil.rmtree(tmp_path / "book" / "evidence")
-    run(sys.executable, "-m", "fairclaims", "report", "--quick", cwd=tmp_path)
-    html = tmp_path / "_build" / "html"
+@pytest.mark.xdist_group("quick")
+def test_every_notebook_runs_at_the_quick_size_and_gives_no_verdict(quick_report):
+    html = quick_report / "_build" / "html"
     assert claims_judged(html) == CLAIMS
     assert {claim["verdict"] for claim in claims(html)} == {"withheld"}
-    for name in Project(tmp_path).chapters():
+    for name in Project(quick_report).chapters():
         assert "Quick build" in (html / "notebooks" / f"{name}.html").read_text(encoding="utf-8")
 
 
