@@ -28,7 +28,7 @@ from fairclaims.report.summary import NOTEBOOK, Summary
 from fairclaims.report.training import duration, say, worker_count
 
 MOST_KERNELS = 4
-_IMPORTED_ONCE = ("fairclaims.report.chapter", "seaborn", "matplotlib.backends.backend_svg", "ipykernel.debugger")
+_IMPORTED_ONCE = ("fairclaims.report.chapter", "seaborn", "matplotlib.backends.backend_svg")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
