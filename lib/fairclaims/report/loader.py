@@ -45,7 +45,8 @@ class Loader:
         sources = self._sources([module])
         if sources.path(module) is None:
             raise InputError(f"{name}: there is no module {module}, in {self.lib} or installed.")
-        if attribute not in (words := re.findall(r"\w+", sources.text(module))):
+        if not re.search(rf"\b{attribute}\b", sources.text(module)):
+            words = re.findall(r"\w+", sources.text(module))
             raise InputError(f"{name}: {sources.path(module)} has no {attribute}.{suggestion(attribute, words)}")
         return f"{module}:{attribute}"
 
