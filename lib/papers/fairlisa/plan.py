@@ -26,6 +26,9 @@ _CHAOTIC_SLACK |= {"rank": math.inf, "strong_share": math.inf, "curve_*": 0.3, "
 # Here rounding already shows in the early terms: COMPAS's three items, for one, leave a user's vector with directions
 # that hold little else, and whitening lifts those. The other cases check the same code tightly.
 _EARLY_SLACK = {("compas", "pmf"): 0.05, ("compas", "ncf"): 0.05, ("pisa2009", "mirt"): 0.06, ("pisa2015", "ncd"): 0.11}
+# These filters make many users, or many directions, alike. On PISA, rounding can then change which attacker wins.
+_FLATTENED = {"share": ("pisa2009", "pisa2015"), "leace": ("pisa2009",), "spectral": ("pisa2009",)}
+_FLATTENED_SLACK = {"*leakage": 0.03, "*leakage_left_out": 0.035, "*auc": 0.06, "excess*": 0.0005}
 
 
 def _adversarial(run: Run) -> bool:
@@ -57,9 +60,13 @@ def cost(run: Run) -> float:
 
 
 def slack(run: Run) -> dict[str, float]:
+    if run.dataset in _FLATTENED.get(run.method, ()):
+        return _SLACK | _FLATTENED_SLACK
     if not _chaotic(run):
         return _SLACK | ({"*leakage": 0.015, "*auc": 0.04} if run.dataset == "compas" else {})
     early = {"early_terms": _EARLY_SLACK.get((run.dataset, run.model), 0.005)}
+    if (run.method, run.model) == ("fairgnn_side", "lightgcn"):  # two processors have differed by 0.055 here
+        early = {"early_terms": 0.11}
     without_labels = {"excess*": 0.1} if run.settings.get("l2") == 0 else {}  # the least stable training
     return early | _CHAOTIC_SLACK | without_labels
 
