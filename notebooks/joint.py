@@ -87,8 +87,8 @@ def answer(statement, holds, fails):
 
 undoing = answer(
     INTACT,
-    "Calibrating for parity leaves a filter's hiding intact",
-    "Calibrating for parity gives away what a filter hid, since the decisions then depend on the group",
+    "Calibrating for parity with known groups leaves a filter's hiding intact",
+    "Calibrating for parity with known groups gives away what a filter hid, since decisions then depend on the group",
 )
 name, arms = next(iter(cases.items()))
 filtered, both = (arms["moment", told].combined_leakage.mean() for told in ("none", "known"))

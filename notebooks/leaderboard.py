@@ -87,7 +87,8 @@ chapter.figure(
     views.trade_offs(board.design, board.studied or board.cases[:3], shown),
     "trade-off",
     caption=f"{{term}}`Leakage <leakage>` against the rise in test error, with labels {params.shown}: lower left is "
-    "better. Bars are 95% intervals. No platform can reach the curve that is told everyone's attributes.",
+    "better. Bars are 95% intervals. No platform can reach the curve that is told everyone's attributes."
+    + " Our filter was designed on this data set, which therefore flatters it." * bool(board.studied),
     alt="Curves of leakage against task error for the moment filter and its chief rivals, a panel for each model.",
     rows=shown,
     headline=True,

@@ -30,7 +30,7 @@ def benchmark(name, uses=(), **settings):
     return Run("benchmarks", params.dataset, params.model, name, params.seed, settings, uses=uses)
 
 
-loop = chapter.run([benchmark("plain_loop", epochs=params.epochs)])
+loop = chapter.run([benchmark("plain_loop", epochs=params.epochs, steps=params.steps)])
 stacks = chapter.run(
     [benchmark("stacks", uses=[name], filter=name, steps=params.steps, stack=params.stack) for name in params.filters]
 )
@@ -38,7 +38,9 @@ shapes = [{"users": users, "columns": columns} for users, columns in params.vect
 growth = chapter.run([Run("benchmarks", "planted", NONE, "growth", params.seed, shape) for shape in shapes])
 attackers = chapter.run([benchmark("attackers")])
 sizes = [{"users": n, "items": params.items, "per_user": params.answers, "kind": "binary"} for n in params.students]
-scale = chapter.run([Run("benchmarks", "planted", "mirt", "scale", params.seed, {}, size) for size in sizes])
+scale = chapter.run(
+    [Run("benchmarks", "planted", "mirt", "scale", params.seed, {"steps": params.steps}, size) for size in sizes]
+)
 calls = [("help", 0), *((command, rows) for command in params.commands for rows in params.command_rows)]
 commands = chapter.run([Run("benchmarks", "planted", NONE, "command", 0, {"command": c, "rows": n}) for c, n in calls])
 

@@ -1,5 +1,7 @@
 """FairLISA through a per-interaction DataLoader with the authors' settings, against the loop on users."""
 
+import math
+
 import numpy as np
 import torch
 from fairclaims.filters.job import Job
@@ -17,7 +19,7 @@ from papers.fairlisa.base_models import frozen_model
 from papers.fairlisa.protocol import Setup, users_of
 
 BATCH, DISCRIMINATOR_STEPS, L2, L3 = 8192, 10, 1.0, 0.5  # all from the authors' code
-OUR_STEPS = (25, 50, 100, 200, 400, 800)
+HALVINGS = 5  # our shorter runs have a half, a quarter and so on of the steps
 OUR_L2 = (L2, 20.0)  # the same weights, and the paper's: at equal weights the two loops end at different trade-offs
 
 
@@ -69,7 +71,8 @@ def measure(run: Run, context: Context) -> Row:
     for _ in range(int(run.settings["epochs"])):
         seconds = timed(loop.epoch)[1]
         plain.append((loop.filter(task.users).detach(), seconds))
-    tried = [{"l2": l2, "l3": l2 * L3 / L2, "steps": steps} for l2 in OUR_L2 for steps in OUR_STEPS]
+    lengths = sorted({math.ceil(int(run.settings["steps"]) / 2**halvings) for halvings in range(HALVINGS + 1)})
+    tried = [{"l2": l2, "l3": l2 * L3 / L2, "steps": steps} for l2 in OUR_L2 for steps in lengths]
     jobs = [Job(task, users.visible, run.seed, settings) for settings in tried]
     ours = [(found[0].users, seconds) for found, seconds in (timed(fairlisa.fit, [job]) for job in jobs)]
 

@@ -20,7 +20,8 @@ def measure(run: Run, context: Context) -> Row:
 
     def filter_and_score(task: FrozenModel) -> Row:
         users = users_of(encode(data.attributes), run.seed, setup)
-        filtered = fairlisa.fit([Job(task, users.visible, run.seed, {"l2": 2.0, "l3": 1.0})])
+        settings = {"l2": 2.0, "l3": 1.0, "steps": run.settings["steps"]}
+        filtered = fairlisa.fit([Job(task, users.visible, run.seed, settings)])
         return score(task, filtered, [users], run.seed, setup)[0]
 
     with peak_megabytes(psutil.Process()) as peak:
