@@ -42,7 +42,7 @@ else:
 ours = pd.Series({title(case): design.shared_choice(case) != "authors" for case in params.cases})
 chapter.answer(
     matched,
-    why=f"The methods hide more with our designs of filter than with that of the authors' code{where(ours)}, so the "
+    why=f"On average, the methods hide more with our designs of filter than with the authors'{where(ours)}, so the "
     "harder test gives those to all of them."
     if ours.any()
     else "The methods hide most with the filter of the authors' code, so the harder test gives it to all of them.",

@@ -63,7 +63,9 @@ def standing(data_set):
     if (own.verdict == Verdict.SUPPORTED).all():
         return "hides more, on average, than every other filter"
     behind = own[[gain.high < 0 for gain in own.gain]]
-    return "has no lead over the best rivals" if behind.empty else f"hides less than {names(behind)}"
+    if behind.empty:
+        return "has no lead over the best rivals"
+    return f"hides less than {names(behind)}".replace(label("spectral"), "our simpler spectral filter")
 
 
 alike = {}
@@ -88,7 +90,8 @@ chapter.figure(
     "trade-off",
     caption=f"{{term}}`Leakage <leakage>` against the rise in test error, with labels {params.shown}: lower left is "
     "better. Bars are 95% intervals. No platform can reach the curve that is told everyone's attributes."
-    + " Our filter was designed on this data set, which therefore flatters it." * bool(board.studied),
+    + " Our filter was designed on this data set, which therefore flatters it."
+    * bool(board.studied),
     alt="Curves of leakage against task error for the moment filter and its chief rivals, a panel for each model.",
     rows=shown,
     headline=True,

@@ -148,6 +148,7 @@ for axes, stage in zip(grid, stages.values(), strict=True):
     rates = pd.DataFrame(np.mean(stage.rates.tolist(), axis=0).reshape(2, -1), ["First group", "Second group"])
     bars = rates.rename(columns=lambda number: number + 1).reset_index().melt("index")
     sns.barplot(bars, x="variable", y="value", hue="index", saturation=1, errorbar=None, ax=axes)
+    plots.every_category(axes, "x", rates.columns + 1)
 plots.share(grid, "y")
 chapter.figure(
     grid,

@@ -66,7 +66,7 @@ chapter.figure(
     ),
     "accuracy",
     caption="Our accuracy less that of the hardest peer in each case, at equal unfairness on new rows. "
-    + plots.forest_key(params.rule),
+    "A thick bar wholly left of zero is a measurable loss, whatever its mark. " + plots.forest_key(params.rule),
     alt="For each criterion and case, an interval for our lead in accuracy, beside zero and the margin.",
     rows=rows,
 )

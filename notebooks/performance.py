@@ -22,6 +22,15 @@ from papers import plots
 from papers.fairlisa import views as filter_views
 from papers.style import label
 
+EXPERIMENTS = {
+    "datasets": "Counting the data",
+    "filters": "Filters",
+    "outside": "Other attackers",
+    "parity": "Calibrator, on the claims",
+    "peers": "Calibrator and other tools",
+    "joint": "Filter and calibrator",
+    "benchmarks": "Benchmarks",
+}
 params = chapter.params
 study = chapter.study_rows()
 
@@ -61,7 +70,7 @@ chapter.finding(
 chapter.table(
     pd.DataFrame(
         {
-            "Experiment": minutes.index,
+            "Experiment": minutes.index.map(lambda name: EXPERIMENTS.get(name, name)),
             "Runs": minutes["size"],
             "Processor minutes": (minutes["sum"] / 60).round(1),
         }
@@ -107,11 +116,11 @@ chapter.text(
     + "".join(
         f"Ours is at least as good on both counts after {first.steps} steps at l2 = {first.l2:g}, "
         f"in {first.seconds:.2f} s: "
-        f"**{plain / first.seconds:.0f} times sooner**. "
+        f"{plain / first.seconds:.0f} times sooner. That ratio is rough, since the plain loop wanders between epochs. "
         for first in reached["our"].itertuples()
     )
     + "Ours is never as good on both counts. " * reached["our"].empty
-    + f"Its full {full.steps:.0f} steps take {full.seconds:.2f} s alone, "
+    + f"Our full {full.steps:.0f} steps take {full.seconds:.2f} s alone, "
     f"and the plain loop {plain / full.seconds:.0f} times as long."
 )
 lines = [points["plain"].assign(loop="Plain loop, after each epoch")]
@@ -183,6 +192,13 @@ chapter.table(
     "Our audit chooses among its attackers on other users than those it scores.",
     rows=attackers,
 )
+readings = [attackers[f"{name}_auc"].item() for name in ("origin", "fairlisa", "spectral")]
+if (shortfall := max(max(others) - ours for ours, *others in readings)) > 0:
+    chapter.text(
+        f"The best of those classifiers reads up to {shortfall:.3f} more than our audit. It is picked afterwards, on "
+        "one seed, which flatters it. The [leaderboard](leaderboard.ipynb#do-other-attackers-agree) tries other "
+        "attackers over several seeds."
+    )
 
 # %% [markdown]
 # ## Growth with size
@@ -209,6 +225,11 @@ if len(scale) > 1:
         f"With {grown.responses:.0f} times the responses, the time grows {grown.total_seconds:.1f} times and the "
         f"memory {grown.peak_megabytes:.1f} times."
     )
+
+# %% [markdown]
+# ## The commands
+
+# %%
 chapter.table(
     pd.DataFrame(
         {

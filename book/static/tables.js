@@ -1,4 +1,4 @@
-// Long tables sort and filter, tables of prose stack on a phone, and whatever hides columns says so.
+// Long tables sort and filter, tables of prose stack on a phone, and whatever hides columns or rows says so.
 document.addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("table.fc-long").forEach(table => { addSorting(table); addFilter(table); });
   document.querySelectorAll("article table.table").forEach(stackIfWordy);
@@ -52,13 +52,17 @@ function stackIfWordy(table) {
 
 function addHint(box) {
   const hint = Object.assign(document.createElement("div"), { className: "fc-hint", hidden: true });
+  const foot = Object.assign(hint.cloneNode(), { textContent: "Scroll for more rows ↓" });
   const update = () => {
+    foot.hidden = !box.querySelector(".fc-table") || box.scrollHeight <= box.clientHeight + 2;
+    foot.style.visibility = box.scrollTop + box.clientHeight < box.scrollHeight - 2 ? "" : "hidden";
     const edge = box.getBoundingClientRect().right + 2;
     const beyond = [...box.querySelectorAll("thead th")].filter(cell => cell.getBoundingClientRect().right > edge).length;
     hint.hidden = box.scrollWidth <= box.clientWidth + 2;
     hint.textContent = beyond ? `Scroll for ${beyond} more column${beyond > 1 ? "s" : ""} →` : "← Scrolls sideways →";
   };
   box.before(hint);
+  box.after(foot);
   box.addEventListener("scroll", update);
   const observer = new ResizeObserver(update);
   [box, ...box.children].forEach(node => observer.observe(node));

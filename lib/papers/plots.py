@@ -49,6 +49,13 @@ def share(grid: Sequence[Axes], axis: str) -> None:
         axes.set(**{f"{axis}lim": (np.min(limits), np.max(limits))})
 
 
+def every_category(axes: Axes, axis: str, names: Sequence[object]) -> None:
+    """After a bar plot: seaborn shows only as many bars as the axis has ticks, and a panel has few."""
+    ends = (-0.5, len(names) - 0.5)
+    getattr(axes, f"set_{axis}ticks")(range(len(names)), list(map(str, names)))
+    axes.set(**{f"{axis}lim": ends if axis == "x" else ends[::-1]})
+
+
 def curves(
     points: pd.DataFrame,
     x: str,

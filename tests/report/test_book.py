@@ -273,8 +273,9 @@ def test_a_long_table_sorts_filters_and_keeps_its_headings_in_view(browser, root
     page.get_by_role("button", name="Gain").click()
     assert shown() == original
 
-    expect(page.locator(".fc-hint")).to_contain_text("more columns")
+    expect(page.locator(".fc-hint:visible")).to_contain_text(["more columns", "more rows"])
     page.locator(".fc-scroll").evaluate("box => box.scrollTo(9999, 9999)")
+    expect(page.get_by_text("more rows")).to_be_hidden()
     for cell in ("th:last-child", "tr:last-child td:first-child"):
         expect(page.locator(cell)).to_be_in_viewport()
     expect(page.locator("tbody tr:first-child td:nth-child(2)")).not_to_be_in_viewport()

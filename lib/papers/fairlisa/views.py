@@ -126,10 +126,11 @@ def ranking(heading: str, leakage: Mapping[str, Interval], plain: Iterable[str] 
     for place, method in enumerate(ranked):
         found = leakage[method]
         axes.hlines(place, found.low, found.high, BLACK, lw=0.9)
-        axes.text(found.high, place, f" {found.estimate:.3f}", va="center")
-    axes.set_xlim(right=1.3 * max(found.high for found in leakage.values()))
+        # A gap, or the bar's end would read as a minus sign.
+        axes.annotate(f"{found.estimate:.3f}", (found.high, place), (5, 0), textcoords="offset points", va="center")
+    axes.set_xlim(right=1.4 * max(found.high for found in leakage.values()))
     axes.locator_params(axis="x", nbins=3)
-    axes.set_yticks(range(len(names)), names)  # a panel would otherwise skip some
+    plots.every_category(axes, "y", names)
     axes.grid(False)
     return axes
 
