@@ -1,5 +1,7 @@
 """The `fairclaims` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import random
 import sys
 import time
@@ -168,6 +170,7 @@ def _options(data: Path | None, **others: object) -> "Options":
 
 def main() -> None:
     """Runs the command line on ``sys.argv``, and exits with its status."""
+    atexit.register(gc.freeze)  # or Python spends up to a second on its last collection
     try:
         app()
     except (InputError, OSError) as error:

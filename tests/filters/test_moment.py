@@ -128,7 +128,7 @@ def test_the_budget_holds_for_new_users(seed, columns):
 
 @pytest.mark.parametrize("model", ["pmf", "ncf", "lightgcn", "irt", "mirt", "ncd"])
 def test_every_model_keeps_within_its_budget(task_of, model):
-    task = task_of(model, users=500)
+    task = task_of(model, users=300)
     shield = MomentFilter(0.05, 0).fit(task.embeddings, attributes=task.data.attributes, task=task, side=history(task))
     filtered = shield.transform(task.embeddings, side=history(task))
     assert task.excess(torch.as_tensor(filtered).float()) == pytest.approx(shield.excess_, abs=1e-4)

@@ -1,5 +1,6 @@
 """A Sphinx extension that builds the book on several cores, which Jupyter Book's own command cannot ask for."""
 
+import atexit
 import gc
 import os
 from pathlib import Path
@@ -12,6 +13,7 @@ _HARMLESS = ("sphinx-mathjax-offline", "sphinx_multitoc_numbering", "sphinx_jupy
 
 def setup(app: Any) -> dict[str, bool]:
     gc.set_threshold(50_000)  # Sphinx makes millions of objects, and keeps them
+    atexit.register(gc.freeze)
     app.connect("env-before-read-docs", _use_cores)
     app.connect("env-before-read-docs", _reference_first)
     return {"parallel_read_safe": True}

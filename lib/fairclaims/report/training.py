@@ -1,5 +1,7 @@
 """Spreads batches over cores or a cluster with joblib, and says how far they are."""
 
+import atexit
+import gc
 import os
 import sys
 import threading
@@ -82,7 +84,7 @@ def _on_cores(batches: Sequence[Batch], workers: int, pool: str) -> Iterator[lis
     """joblib reuses its processes for as long as `pool` stays the same."""
     # It renews a worker whose memory has grown, as when PyTorch is first loaded. Nothing is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-    setup = {"initializer": _end_with, "initargs": (os.getpid(), pool), "idle_worker_timeout": IDLE_SECONDS}
+    setup = {"initializer": _start_worker, "initargs": (os.getpid(), pool), "idle_worker_timeout": IDLE_SECONDS}
     with parallel_config("loky", inner_max_num_threads=1, **setup):
         # With n_jobs=1 it would compute in this process; pre_dispatch is what limits the batches under way.
         parallel = Parallel(max(workers, 2), pre_dispatch=workers, batch_size=1, return_as="generator_unordered")
@@ -96,8 +98,9 @@ def _on_cores(batches: Sequence[Batch], workers: int, pool: str) -> Iterator[lis
             raise InputError(f"A worker died during {under_way}. If memory ran out, lower --jobs.") from error
 
 
-def _end_with(parent: int, pool: str) -> None:
-    """A killed call must not leave its workers training."""
+def _start_worker(parent: int, pool: str) -> None:
+    """It ends with `parent`, since a killed call must not leave its workers training."""
+    atexit.register(gc.freeze)  # or Python spends up to a second on its last collection
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
