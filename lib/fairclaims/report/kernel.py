@@ -56,6 +56,7 @@ def execute_notebook(
                 return KernelSpec(argv=[sys.executable, *launch], language="python")
 
             async def start_kernel(self, **arguments: Any) -> None:  # type: ignore[override]
+                self.shutdown_wait_time = 1.5  # now and then a finished kernel hangs, until half of this has passed
                 if os.name == "posix":  # private sockets, and no race for ports between kernels
                     self.transport, self.ip = "ipc", f"{scratch}/kernel"
                 if nursery:
